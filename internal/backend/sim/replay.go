@@ -15,7 +15,8 @@ import (
 const loop = 2 * time.Minute
 
 // laterLog carries a service's log on to now: with its first minutes while the
-// service is healthy, and otherwise with its last.
+// service is healthy, and otherwise with its last. It keeps the log's name, or a
+// digest would report which of the two holds the errors as if that were a clue.
 func (w *World) laterLog(s *world.State, oldest, newest stream) incident.LogStream {
 	open := func(ctx context.Context) (io.ReadCloser, error) {
 		head, err := wholeLines(w.chunks(ctx, oldest.first, min(oldest.first, oldest.last)))
@@ -28,7 +29,7 @@ func (w *World) laterLog(s *world.State, oldest, newest stream) incident.LogStre
 		}
 		return io.NopCloser(replay(s, newest.service, sample(slices.All(head), head, s.Start()), sample(slices.Backward(tail), tail, s.Start()))), nil
 	}
-	return incident.LogStream{Service: newest.service, Name: newest.name + " (continued)", Open: open}
+	return incident.LogStream{Service: newest.service, Name: newest.name, Open: open}
 }
 
 // wholeLines leaves out a last line that is cut off.

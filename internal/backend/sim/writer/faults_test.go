@@ -103,8 +103,9 @@ func TestEachDemoFixClearsItsOwnIncidentAlone(t *testing.T) {
 // continued returns what each service has logged since the recording ended.
 func (r *rig) continued(service string) map[string]string {
 	texts := map[string]string{}
-	for _, s := range must(r.read.Logs(r.t.Context(), incident.Query{Service: service})) {
-		if strings.HasSuffix(s.Name, "(continued)") {
+	streams := must(r.read.Logs(r.t.Context(), incident.Query{Service: service}))
+	for i, s := range streams {
+		if i > 0 && s.Service == streams[i-1].Service && s.Name == streams[i-1].Name {
 			texts[s.Service] = string(must(io.ReadAll(must(s.Open(r.t.Context())))))
 		}
 	}
