@@ -77,6 +77,9 @@ func Lookup(ctx context.Context, source IncidentSource, id string) (Incident, er
 	if err != nil && readErr != nil {
 		return inc, errors.Join(err, fmt.Errorf("list incidents: %w", readErr))
 	}
+	if len(incidents) == 0 {
+		return inc, fmt.Errorf("%w; `coordinator investigate --service NAME` opens one", err)
+	}
 	return inc, err
 }
 
