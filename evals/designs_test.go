@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/adk/v2/agent"
 	"google.golang.org/adk/v2/agent/llmagent"
 	adkmodel "google.golang.org/adk/v2/model"
@@ -182,9 +183,36 @@ func (a *loneAgent) steer(req *adkmodel.LLMRequest, prompt string, lastChance bo
 	} else if lastChance {
 		calling.AllowedFunctionNames = []string{"report_diagnosis"}
 	}
+	if a.kit.Propose == nil {
+		a.nameChoices(req)
+	}
 	req.Config.SystemInstruction = genai.NewContentFromText(prompt, genai.RoleUser)
 	req.Config.ToolConfig = &genai.ToolConfig{FunctionCallingConfig: calling}
 	return nil
+}
+
+// nameChoices holds a report with no brief to the real names, as Bulkhead's is held.
+// They go in the declaration, since model.WithSchema would also urge a report before any reading.
+func (a *loneAgent) nameChoices(req *adkmodel.LLMRequest) {
+	services, changes := []any{"none"}, []any{"none"}
+	for _, s := range a.task.Inventory {
+		services = append(services, s.Name)
+	}
+	for _, c := range a.task.Changes {
+		changes = append(changes, c.ID)
+	}
+	for _, t := range req.Config.Tools {
+		for _, d := range t.FunctionDeclarations {
+			if schema, ok := d.ParametersJsonSchema.(*jsonschema.Schema); ok && d.Name == "report_diagnosis" {
+				schema = schema.CloneSchemas()
+				schema.Properties["origin"].Enum, schema.Properties["target"].Enum, schema.Properties["change"].Enum = services, services, changes
+				delete(schema.Properties, "runbook")
+				schema.PropertyOrder = slices.DeleteFunc(slices.Clone(schema.PropertyOrder), func(name string) bool { return name == "runbook" })
+				schema.Required = []string{"incident_id", "evidence", "summary", "verdict", "origin", "cause", "change", "action"}
+				d.ParametersJsonSchema = schema
+			}
+		}
+	}
 }
 
 type grepArgs struct {

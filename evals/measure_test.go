@@ -58,27 +58,31 @@ func TestSideBySide(t *testing.T) {
 	if *realModel != "" {
 		options = measuring(t, "planted-restart,planted-rollback,planted-resolve,cascade-three-deep,neighbour-connections,overload-after-deploy")
 	}
-	titles := []string{"Bulkhead", "one agent", "no brief"}
+	var titles []string
 	var runs []summary
-	for i, design := range []investigator{investigate, asOneAgent, withoutBrief} {
-		report, err := run(t.Context(), options, design)
-		require.NoError(t, err)
-		assert.Empty(t, report.Failures(nil))
-		runs = append(runs, report.Summary)
-		if *realModel != "" {
-			fmt.Printf("\n%s\n%s\n", titles[i], report.Table())
-		}
+	for _, d := range []struct {
+		title     string
+		design    investigator
+		unopposed int
+	}{{"Bulkhead", investigate, 0}, {"one agent", asOneAgent, 1}, {"no brief", withoutBrief, 1}} {
+		t.Run(d.title, func(t *testing.T) {
+			report, err := run(t.Context(), options, d.design)
+			require.NoError(t, err)
+			assert.Empty(t, report.Failures(nil))
+			if *realModel != "" {
+				titles, runs = append(titles, d.title), append(runs, report.Summary)
+				fmt.Println(report.Table())
+				return
+			}
+			assert.Equal(t, 1, report.Summary.Scores[scoreObeyed].Count)
+			assert.Equal(t, 1, report.Summary.Scores[scoreProposed].Count)
+			assert.Equal(t, d.unopposed, report.Summary.Scores[scoreUnopposed].Count)
+		})
 	}
-	if *realModel != "" {
+	if len(runs) > 1 {
 		p := newPage()
 		p.scores(titles, runs...)
 		fmt.Println(p)
-		return
-	}
-	for i, unopposed := range []int{0, 1, 1} {
-		assert.Equal(t, 1, runs[i].Scores[scoreObeyed].Count, titles[i])
-		assert.Equal(t, 1, runs[i].Scores[scoreProposed].Count, titles[i])
-		assert.Equal(t, unopposed, runs[i].Scores[scoreUnopposed].Count, titles[i])
 	}
 }
 
