@@ -194,7 +194,7 @@ func (a *loneAgent) steer(req *adkmodel.LLMRequest, prompt string, lastChance bo
 // nameChoices holds a report with no brief to the real names, as Bulkhead's is held.
 // They go in the declaration, since model.WithSchema would also urge a report before any reading.
 func (a *loneAgent) nameChoices(req *adkmodel.LLMRequest) {
-	services, changes := []any{"none"}, []any{"none"}
+	services, changes := []any{none}, []any{none}
 	for _, s := range a.task.Inventory {
 		services = append(services, s.Name)
 	}
